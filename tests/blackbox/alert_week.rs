@@ -91,19 +91,17 @@ fn a_plan_waits_for_no_history_that_nobody_will_ask_for() {
     let (feeds, days) = (Feeds::start(), last_five_trading_days());
     feeds.instrument("OTHER:SPX").weekday_closes(&days[0], &days[4], "4000");
     feeds.instrument("US:ACME").closes(&[(&days[1], "105")]);
-    let mut home = Household::with_feeds(&feeds, "tencent");
+    let home = Household::with_feeds(&feeds, "tencent");
     home.ask("create_company name=Acme symbol=US:ACME");
     home.ask("create_price_plan company_id=1 direction=buy target_price=100");
     home.refresh();
     feeds.instrument("US:ACME").closes(&[(&days[4], "101")]);
     feeds.fail_path("tencent", "kline", Fault::ErrorIn200);
     home.refresh();
+    home.price("US:ACME", &format!("{} 98", days[4]));
+    assert!(home.list("list_alerts", "price").is_empty());
 
     home.server.admin.ok("set_feeds", serde_json::json!({"enabled": []}));
-    let file = home.server.data().join("changhe.db");
-    let hours_pass = "UPDATE fetches SET checked_at = strftime('%FT%TZ', checked_at, '-3 hours')";
-    home.restart(|| rusqlite::Connection::open(file).unwrap().execute_batch(hours_pass).unwrap());
-    home.price("US:ACME", &format!("{} 98", days[4]));
     assert_eq!(home.list("list_alerts", "price"), ["98"]);
 }
 

@@ -59,6 +59,10 @@ pub fn set_feeds(tx: &mut Transaction, input: SetFeeds) -> Result<Switched> {
     if after.iter().any(|provider| !before.contains(provider)) {
         super::fetches::make_all_due(tx.db)?;
     }
+    if after.is_empty() {
+        // Prices that waited for the days before them would else wait for ever.
+        tx.environment.catalogue.after_prices(tx, &super::fetches::failing(tx.db)?)?;
+    }
     tx.changed(Area::Assets);
     let names: Vec<_> = after.iter().map(|it| it.name()).collect();
     let warning = (!names.is_empty()).then(|| tx.notice("REVEALS_SYMBOLS", reveals(&names.join(", "))));
