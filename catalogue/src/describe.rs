@@ -2,7 +2,7 @@
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
-use schemars::{JsonSchema, Schema};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use crate::envelope::Failure;
@@ -10,14 +10,17 @@ use crate::{API_VERSION, Access, Catalogue, Code, Language, Operation, Scope, To
 
 /// A self-contained schema of what `T` serialises to.
 pub(crate) fn schema_of<T: JsonSchema>() -> Value {
+    let mut schema = generator().into_root_schema_for::<T>();
+    schema.remove("title");
+    schema.to_value()
+}
+
+fn generator() -> SchemaGenerator {
     let settings = SchemaSettings::draft2020_12().for_serialize().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
     });
-    let mut schema =
-        settings.with_transform(RecursiveTransform(plain)).into_generator().into_root_schema_for::<T>();
-    schema.remove("title");
-    schema.to_value()
+    settings.with_transform(RecursiveTransform(plain)).into_generator()
 }
 
 /// Validators warn about formats such as `int64`, which JSON Schema does not define.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use rust_decimal::{Decimal, RoundingStrategy};
 
@@ -21,6 +22,13 @@ const CODES: [(u32, &str); 3] = [
     (0, "JPY KRW BIF CLP DJF GNF ISK KMF PYG RWF UGX VND VUV XAF XOF XPF"),
     (3, "BHD IQD JOD KWD LYD OMR TND"),
 ];
+
+static ALL: LazyLock<Vec<Currency>> = LazyLock::new(|| {
+    let listed = |(decimals, codes): (u32, &'static str)| {
+        codes.split(' ').map(move |code| Currency { code, decimals })
+    };
+    CODES.into_iter().flat_map(listed).collect()
+});
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Currency {
@@ -68,11 +76,7 @@ impl FromStr for Currency {
         if text == "GBp" || text.eq_ignore_ascii_case("GBX") {
             return Err(CurrencyError::Pence);
         }
-        CODES
-            .iter()
-            .flat_map(|&(decimals, codes)| codes.split(' ').map(move |code| Self { code, decimals }))
-            .find(|currency| currency.code.eq_ignore_ascii_case(text))
-            .ok_or(CurrencyError::Unknown)
+        ALL.iter().find(|it| it.code.eq_ignore_ascii_case(text)).copied().ok_or(CurrencyError::Unknown)
     }
 }
 
