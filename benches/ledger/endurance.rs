@@ -1,5 +1,7 @@
 //! Ten minutes of mixed load, with clients that misbehave: memory, open files and the log must stay bounded.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -9,12 +11,15 @@ use serde_json::json;
 use crate::household::{Household, which_holding};
 use crate::load::{Way, drive};
 use crate::report::Target::AtMost;
-use crate::report::target;
+use crate::report::{Run, target};
 use crate::stragglers::Straggler;
+use crate::writes::SETTLING;
 
 const MINUTES: usize = 10;
 const CALLS: usize = 200;
 const IMPORTED_ROWS: usize = 500;
+/// The size at which the writer stops for the log, and a commit more.
+const MOST_LOG_MB: f64 = 250.0;
 
 /// Repeats `work`, with a rest after each time, and says how often it ran.
 fn until(end: Instant, rest: Duration, work: impl Fn(usize)) -> usize {
@@ -55,9 +60,11 @@ fn peaks_of_a_minute(ledger: &Household) -> [f64; 3] {
 pub fn ten_minutes() {
     let ledger @ Household { server, tokens, .. } = &Household::with(10_000);
     let (before, end) = (usage(ledger), Instant::now() + Duration::from_mins(MINUTES as u64));
+    let slowest = Mutex::new(BTreeMap::<&str, f64>::new());
     // Each turn opens new connections.
     let call = |agents: usize, way, name, count, arguments: &dyn Fn(usize) -> String| {
-        drive(server, &tokens[..agents], way, name, count, arguments);
+        let Run { worst_ms, .. } = drive(server, &tokens[..agents], way, name, count, arguments);
+        slowest.lock().unwrap().entry(name).and_modify(|ms| *ms = worst_ms.max(*ms)).or_insert(worst_ms);
     };
     let (brief, long) = (Duration::from_millis(500), Duration::from_secs(45));
     let (minutes, trades) = thread::scope(|scope| {
@@ -82,7 +89,7 @@ pub fn ten_minutes() {
         }
         (minutes, CALLS * writers.map(|turns| turns.join().unwrap()).iter().sum::<usize>())
     });
-    thread::sleep(Duration::from_secs(12));
+    thread::sleep(SETTLING);
     let after = usage(ledger);
     ledger.verify(trades);
 
@@ -93,13 +100,14 @@ pub fn ten_minutes() {
     rows.for_each(|(name, [memory, log, files])| {
         println!("{name:<10}{memory:>12.0}{log:>12.0}{files:>12.0}")
     });
-    let (early, late) = minutes.split_at(MINUTES / 2);
-    for (index, name) in ["Memory", "The write-ahead log", "Open files"].into_iter().enumerate() {
-        let peak = |minutes: &[[f64; 3]]| minutes.iter().map(|it| it[index]).fold(0.0, f64::max);
-        target(
-            &format!("{name}: peak of the second half / of the first"),
-            peak(late) / peak(early),
-            AtMost(1.5),
-        );
+    for (name, milliseconds) in slowest.into_inner().unwrap() {
+        println!("The slowest {name} took {:.1} s", milliseconds / 1000.0);
     }
+    let peak = |minutes: &[[f64; 3]], index: usize| minutes.iter().map(|it| it[index]).fold(0.0, f64::max);
+    let (early, late) = minutes.split_at(MINUTES / 2);
+    for (index, name) in [(0, "Memory"), (2, "Open files")] {
+        let growth = peak(late, index) / peak(early, index);
+        target(&format!("{name}: peak of the second half / of the first"), growth, AtMost(1.5));
+    }
+    target("The write-ahead log's peak, MB", peak(&minutes, 1), AtMost(MOST_LOG_MB));
 }

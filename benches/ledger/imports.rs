@@ -12,6 +12,7 @@ use crate::report::Target::AtMost;
 use crate::report::{P50, Run, Series, table, target};
 use crate::server::{Server, folder_on_disk};
 use crate::statement::Statement;
+use crate::writes::SETTLING;
 
 const ROUNDS: usize = 3;
 const ROWS: usize = 100_000;
@@ -106,7 +107,9 @@ pub fn statements() {
         undos.0.push(undo(&server, whole));
         later_peaks.extend(server.memory("VmHWM"));
     }
-    let (run, largest_peak, _) = import(largest);
+    let (run, largest_peak, server) = import(largest);
+    std::thread::sleep(SETTLING);
+    let idle = server.memory("VmRSS");
     table(&[
         ("hledger print, 100,000 trades", &theirs, &theirs),
         ("  commit_import, shuffled", &ours, &theirs),
@@ -130,4 +133,5 @@ pub fn statements() {
             target(name, peak, AtMost(300.0));
         }
     }
+    idle.inspect(|idle| println!("Idle memory after 200,000 rows: {idle:.0} MB"));
 }

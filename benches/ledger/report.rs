@@ -8,6 +8,7 @@ pub struct Run {
     pub per_second: f64,
     pub p50_ms: f64,
     pub p99_ms: f64,
+    pub worst_ms: f64,
 }
 
 impl Run {
@@ -26,6 +27,7 @@ impl Run {
             per_second: count as f64 / elapsed.as_secs_f64(),
             p50_ms: percentile(50),
             p99_ms: percentile(99),
+            worst_ms: percentile(100),
         }
     }
 }

@@ -19,6 +19,7 @@ pub enum Straggler {
     DripsItsHead,
     DripsASecondHead,
     DripsItsBody,
+    DripsAChunk,
     IdlesAfterACall,
     NeverReads,
     VanishesFromAStream,
@@ -27,11 +28,12 @@ pub enum Straggler {
 use Straggler::*;
 
 impl Straggler {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         SendsNothing,
         DripsItsHead,
         DripsASecondHead,
         DripsItsBody,
+        DripsAChunk,
         IdlesAfterACall,
         NeverReads,
         VanishesFromAStream,
@@ -46,6 +48,10 @@ impl Straggler {
             DripsItsHead => (String::new(), endless_head),
             DripsASecondHead => (health, endless_head),
             DripsItsBody => (post(server, token, Way::Http, "list_holdings", &long).replace(&long, ""), long),
+            DripsAChunk => {
+                let head = post(server, token, Way::Http, "list_holdings", "");
+                (head.replace("content-length: 0", "transfer-encoding: chunked") + "fff\r\n", long)
+            }
             IdlesAfterACall => (health, String::new()),
             // More than the kernel's buffers hold.
             NeverReads => (get(server, token, "/api/v1/openapi.json").repeat(50), String::new()),

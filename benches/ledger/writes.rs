@@ -12,7 +12,8 @@ const ROUNDS: usize = 7;
 const TRADES: usize = 20_000;
 const LONE_TRADES: usize = 3000;
 const CLI_RUNS_EACH: usize = 3;
-const SETTLING: std::time::Duration = std::time::Duration::from_secs(12);
+/// Time for an idle server to release its memory.
+pub const SETTLING: std::time::Duration = std::time::Duration::from_secs(12);
 
 pub fn holding_of(number: usize) -> usize {
     number % AGENTS + 1
