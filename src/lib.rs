@@ -39,6 +39,15 @@ pub fn environment(settings: Settings, clock: Arc<dyn Clock>, market: Arc<Market
     services.extend(changhe_research::services(market.clone()));
     services.extend(changhe_workbench::services(market, &settings));
     services.extend(changhe_access::services());
-    let (dynamic_tools, progress, public_url) = Default::default();
-    Environment { settings, clock, catalogue: catalogue(), dynamic_tools, progress, services, public_url }
+    let (dynamic_tools, progress, long_reads, public_url) = Default::default();
+    Environment {
+        settings,
+        clock,
+        catalogue: catalogue(),
+        dynamic_tools,
+        progress,
+        long_reads,
+        services,
+        public_url,
+    }
 }

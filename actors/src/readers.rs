@@ -1,9 +1,10 @@
 //! Queries: each runs in one read transaction on a pooled connection, and so sees one snapshot.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use changhe_catalogue::{Caller, Environment, Error, Instant, QueryFn, Result, Snapshot};
-use changhe_store::{ReadPool, Sql, instance};
+use changhe_store::{ReadPool, Sql, Twin, instance};
 use rusqlite::Connection;
 use tokio::sync::{Semaphore, oneshot};
 
@@ -17,6 +18,7 @@ const MAX_WAITING_SLOW: usize = 64;
 
 pub(crate) struct Readers {
     pool: ReadPool,
+    twin: Arc<Twin>,
     environment: Arc<Environment>,
     quick_places: Arc<Semaphore>,
     slow_places: Arc<Semaphore>,
@@ -29,6 +31,7 @@ impl Readers {
                 &environment.settings.folder,
                 (QUICK_READERS + SLOW_READERS) as u32,
             )?,
+            twin: Arc::new(Twin::open(&environment.settings.folder)?),
             environment,
             quick_places: Arc::new(Semaphore::new(MAX_WAITING_QUICK)),
             slow_places: Arc::new(Semaphore::new(MAX_WAITING_SLOW)),
@@ -46,11 +49,14 @@ impl Readers {
             if slow { (Lane::SlowReads, &self.slow_places) } else { (Lane::QuickReads, &self.quick_places) };
         let place = places.clone().try_acquire_owned().map_err(|_| rate_limit::queue_full())?;
         let (pool, environment) = (self.pool.clone(), self.environment.clone());
+        let twin = slow.then(|| self.twin.clone());
         let (reply, answer) = oneshot::channel();
         let task = move || {
             if !reply.is_closed() {
+                let _reading = slow.then(|| environment.long_reads.begin());
                 let db = pool.get().map_err(Error::storage);
-                let result = db.and_then(|db| in_snapshot(&db, &environment, &caller, query));
+                let result =
+                    db.and_then(|db| in_snapshot(&db, twin.as_deref(), &environment, &caller, query));
                 reply.send(result).ok();
             }
             drop(place);
@@ -58,23 +64,36 @@ impl Readers {
         executor.run(lane, Box::new(task));
         answer.await.map_err(Error::internal)?
     }
+
+    /// Of the connections that are not in use.
+    pub fn release_memory(&self) -> Result<()> {
+        let idle: Vec<_> = std::iter::from_fn(|| self.pool.try_get()).collect();
+        idle.iter().try_for_each(|db| changhe_store::release_memory(db))?;
+        Ok(self.twin.release_memory()?)
+    }
 }
 
 fn in_snapshot(
     db: &Connection,
+    twin: Option<&Twin>,
     environment: &Environment,
     caller: &Caller,
     query: QueryFn,
 ) -> Result<Answer> {
+    let run = |instance, twin: Option<&RefCell<Connection>>| {
+        without_panic(|| {
+            let (instance, now) = (Arc::new(instance), Instant(environment.clock.now()));
+            let data = query(&Snapshot { db, twin, instance: &instance, caller, environment, now })?;
+            Ok(Answer { data, instance })
+        })
+    };
     db.run("BEGIN", [])?;
-    let result = without_panic(|| {
-        let instance = Arc::new(instance::load(db)?);
-        let now = Instant(environment.clock.now());
-        let data = query(&Snapshot { db, instance: &instance, caller, environment, now })?;
-        Ok(Answer { data, instance })
-    });
+    let result = match twin {
+        Some(twin) => twin.beside(|| instance::load(db), run),
+        None => instance::load(db).map(|instance| run(instance, None)),
+    };
     if !db.is_autocommit() {
         db.run("ROLLBACK", [])?;
     }
-    result
+    result?
 }

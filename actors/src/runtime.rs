@@ -15,6 +15,8 @@ use crate::readers::{QUICK_READERS, SLOW_READERS};
 use crate::{Executor, Lane, Service, Task, Writer, jobs, scheduler};
 
 const TALLY_EVERY: Duration = Duration::from_secs(10);
+/// A stretch of this length in which no call ends makes the server idle.
+const QUIET: Duration = Duration::from_secs(5);
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
 
 /// A running service. It needs an actix `System`, which stops with status 1 if the writer or a reader dies.
@@ -37,6 +39,7 @@ impl Runtime {
         let writing = start_writer(writer).send(Serve);
         AuthActor(service.clone()).start();
         UpkeepActor(service.clone()).start();
+        IdleActor { service: service.clone(), calls_seen: None, has_released: false }.start();
         let scheduling = Arc::new(RwLock::new(()));
         for schedule in service.environment().catalogue.schedules() {
             SchedulerActor { service: service.clone(), schedule, scheduling: scheduling.clone() }.start();
@@ -178,6 +181,33 @@ impl Actor for UpkeepActor {
             actor.0.limiter.iter().for_each(|it| it.forget_full_buckets());
             let environment = actor.0.environment();
             environment.catalogue.upkeep(environment);
+        });
+    }
+}
+
+/// Releases memory once in each idle time. Else a single import would leave the server large for good.
+struct IdleActor {
+    service: Arc<Service>,
+    calls_seen: Option<u64>,
+    has_released: bool,
+}
+
+impl Actor for IdleActor {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        context.run_interval(QUIET, |actor, context| {
+            let calls = actor.service.shared.metrics.calls.get();
+            let is_idle = actor.calls_seen.replace(calls) == Some(calls);
+            if !std::mem::replace(&mut actor.has_released, is_idle) && is_idle {
+                let service = actor.service.clone();
+                let release = async move {
+                    if let Err(error) = service.release_memory().await {
+                        tracing::warn!(%error, "memory was not released");
+                    }
+                };
+                context.wait(release.into_actor(actor));
+            }
         });
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use changhe_catalogue::input::{self, RequestId};
 use changhe_catalogue::{
     Access, Caller, Code, Credential, CredentialKind, Decoded, Digest, Entry, Environment, Error, Instant,
-    Language, Operation, QueryFn, RegisteredTool, Result, Turn, digest, envelope, messages,
+    Kind, Language, Operation, QueryFn, RegisteredTool, Result, Turn, digest, envelope, messages,
 };
 use changhe_store::instance::Instance;
 use changhe_store::{WriteAheadLog, audit};
@@ -18,7 +18,7 @@ use crate::events::Events;
 use crate::gate_watch::Watchers;
 use crate::jobs::JobHost;
 use crate::metrics::Metrics;
-use crate::rate_limit::{Limiter, Purpose};
+use crate::rate_limit::{Limiter, Purpose, queue_full};
 use crate::readers::Readers;
 use crate::tally::Tally;
 use crate::throttle::Throttle;
@@ -234,7 +234,13 @@ impl Service {
         self.within_rate(caller, operation.access)
             .and_then(|()| tool.map_or(Ok(()), |tool| tool.permit(&caller.credential)))
             .and_then(|()| self.shared.auth.permit(&caller.credential, operation))
+            .and_then(|()| self.has_room_for(operation))
             .map_err(|refusal| self.shared.turn_away(caller, operation, refusal))
+    }
+
+    /// Spares an overloaded server the decoding of a write that the queue would refuse.
+    fn has_room_for(&self, operation: &Operation) -> Result<()> {
+        if operation.kind == Kind::Command && self.queue.is_full() { Err(queue_full()) } else { Ok(()) }
     }
 
     pub(crate) fn within_rate(&self, caller: &Caller, access: Access) -> Result<()> {
@@ -344,6 +350,20 @@ impl Service {
         if self.chore(move |db| to_write.write(db, credentials)).await.is_err() {
             self.shared.tally.put_back(&notes);
         }
+    }
+
+    /// Gives back the pages that SQLite and the allocator have kept from earlier work.
+    pub(crate) async fn release_memory(&self) -> Result<()> {
+        self.readers.release_memory()?;
+        self.chore(|db| {
+            changhe_store::release_memory(db)?;
+            // Each thread has pages that only it can give back.
+            mimalloc::collect(true);
+            Ok(())
+        })
+        .await?;
+        mimalloc::collect(true);
+        Ok(())
     }
 
     /// In the OpenMetrics text format.

@@ -1,5 +1,6 @@
 //! What a query and a command are given.
 
+use std::cell::RefCell;
 use std::ops::Deref;
 
 use changhe_ledger::Date;
@@ -13,6 +14,8 @@ use crate::{Area, Areas, Caller, Environment, Instant, Message, Notice};
 /// One consistent view of the data, which includes every write that has been acknowledged.
 pub struct Snapshot<'a> {
     pub db: &'a Connection,
+    /// A slow query may have a second connection that sees the same, for [`Self::work_through`].
+    pub twin: Option<&'a RefCell<Connection>>,
     pub instance: &'a Instance,
     pub caller: &'a Caller,
     pub environment: &'a Environment,

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::sync::{Arc, OnceLock};
 
 use changhe_ledger::{Currency, Date};
-use changhe_store::DataFolder;
+use changhe_store::{DataFolder, LongReads};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
@@ -57,6 +57,7 @@ pub struct Environment {
     pub catalogue: &'static Catalogue,
     pub dynamic_tools: DynamicTools,
     pub progress: Board,
+    pub long_reads: LongReads,
     pub services: Services,
     /// Known only once the listener has its port.
     pub public_url: OnceLock<String>,

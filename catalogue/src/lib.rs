@@ -24,6 +24,7 @@ pub mod receipt;
 pub mod refresh;
 mod scope;
 mod toolset;
+mod two_cores;
 
 pub use area::{Area, Areas};
 pub use caller::{Caller, Credential, CredentialKind, Digest, Entry, Standing, digest, new_secret};

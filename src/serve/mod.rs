@@ -6,6 +6,7 @@ mod log;
 pub mod options;
 
 use std::cell::Cell;
+use std::ffi::c_long;
 use std::io::Write;
 use std::net::TcpListener;
 use std::rc::Rc;
@@ -25,7 +26,11 @@ use tracing::subscriber::NoSubscriber;
 
 use self::options::Options;
 
+/// How long the allocator keeps memory that was freed. With its own second, each stage of an import adds to the last.
+const KEEP_FREED_MILLISECONDS: c_long = 10;
+
 pub fn run(mut options: Options) -> Result<()> {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, KEEP_FREED_MILLISECONDS);
     let _log = log::start(options.log);
     let needs_folder = options.demo && !options.folder_was_named;
     let temporary =

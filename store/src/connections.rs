@@ -17,7 +17,7 @@ pub type ReadPool = r2d2::Pool<SqliteConnectionManager>;
 const READ_ONLY: OpenFlags = OpenFlags::SQLITE_OPEN_READ_ONLY.union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
 const CACHED_STATEMENTS: usize = 256;
 /// Litestream takes short write locks of its own.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// FULL syncs the log at every commit, which is what a receipt promises. A checkpoint every 10,000 pages, not
 /// SQLite's 1,000, copies a much-changed page once instead of ten times.
@@ -71,6 +71,11 @@ pub(crate) fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
     let mut db = Connection::open_with_flags(path, READ_ONLY)?;
     configure(&mut db)?;
     Ok(db)
+}
+
+/// Empties the connection's cache of pages.
+pub fn release_memory(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch("PRAGMA shrink_memory")
 }
 
 fn configure(db: &mut Connection) -> rusqlite::Result<()> {

@@ -8,17 +8,21 @@ pub mod charts;
 mod connections;
 mod folder;
 pub mod instance;
+mod long_reads;
 pub mod receipts;
 pub mod replace;
 pub mod schedule;
 mod soundness;
 mod sql;
+mod twin;
 mod write_ahead_log;
 
-pub use connections::{ReadPool, open_for_writing, read_pool};
+pub use connections::{ReadPool, open_for_writing, read_pool, release_memory};
 pub use folder::{DataFolder, create_private, ignore_missing, sync_folder};
+pub use long_reads::LongReads;
 pub use soundness::damage;
 pub use sql::{RowExt, Sql};
+pub use twin::Twin;
 pub use write_ahead_log::WriteAheadLog;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,16 +1,22 @@
 //! Keeping the write-ahead log short.
 //!
 //! SQLite starts the log afresh only at a moment when no reader uses it. While reports follow one another and
-//! writes go on, that moment never comes unless the writer waits for it.
+//! writes go on, that moment never comes unless the writer makes one.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use rusqlite::Connection;
 
-use crate::DataFolder;
+use crate::connections::BUSY_TIMEOUT;
+use crate::{DataFolder, LongReads};
 
-/// Three times the size at which SQLite's own checkpoint begins.
-const LONG_BYTES: u64 = 128_000_000;
+/// Twice the size at which SQLite's own checkpoint begins. From here on new long reads wait, and writes go on.
+const LONG_BYTES: u64 = 80_000_000;
+/// From this many times that, writes wait too.
+const FULL_AT: u64 = 3;
+/// Time for the short queries under way to end. What outlasts it is another program's, such as Litestream's.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct WriteAheadLog {
     path: PathBuf,
@@ -34,49 +40,86 @@ impl WriteAheadLog {
         db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
     }
 
-    /// After a try that fails, as during a long backup, the log must grow as much again before the next.
-    pub fn empty_if_long(&mut self, db: &Connection) -> rusqlite::Result<()> {
+    /// After a try that fails, the log must grow as much again before the next.
+    pub fn empty_if_long(&mut self, db: &Connection, reads: &LongReads) -> rusqlite::Result<()> {
         let bytes = self.bytes();
         self.stuck_bytes = self.stuck_bytes.min(bytes);
-        if bytes < self.stuck_bytes + self.long_bytes {
-            return Ok(());
+        let lengths = (bytes - self.stuck_bytes) / self.long_bytes;
+        let try_once = || {
+            let emptied = db.busy_timeout(PATIENCE).and_then(|()| self.empty(db));
+            self.stuck_bytes = self.bytes();
+            db.busy_timeout(BUSY_TIMEOUT).and(emptied)
+        };
+        match lengths {
+            0 => Ok(()),
+            1..FULL_AT => reads.try_between(try_once).unwrap_or(Ok(())),
+            FULL_AT.. => reads.between(try_once),
         }
-        let emptied = self.empty(db);
-        self.stuck_bytes = self.bytes();
-        emptied
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
+    use std::thread;
 
     use super::*;
     use crate::connections::open_read_only;
 
-    #[test]
-    fn a_log_that_readers_kept_from_restarting_is_emptied_once_it_is_long() {
-        let root = tempfile::tempdir().unwrap();
-        let folder = DataFolder::new(root.path());
-        let db = crate::open_for_writing(&folder, jiff::Timestamp::UNIX_EPOCH).unwrap();
-        db.busy_timeout(Duration::ZERO).unwrap();
-        let mut log = WriteAheadLog { long_bytes: 1_000_000, ..WriteAheadLog::of(&folder) };
-        log.empty(&db).unwrap();
-        let reader = open_read_only(&folder.database()).unwrap();
-        let read_anew = || reader.execute_batch("COMMIT; BEGIN; SELECT count(*) FROM users").unwrap();
-        reader.execute_batch("BEGIN").unwrap();
-        let mut megabytes_after_a_write = || {
-            db.execute("UPDATE instance SET seal = randomblob(600000)", []).unwrap();
-            log.empty_if_long(&db).unwrap();
-            (log.bytes() as f64 / 1e5).round() / 10.0
-        };
+    /// The log counts as long from 1 MB.
+    struct Server {
+        db: Connection,
+        log: WriteAheadLog,
+        _root: tempfile::TempDir,
+    }
 
-        read_anew();
-        assert_eq!(megabytes_after_a_write(), 0.6);
-        read_anew();
-        assert_eq!(megabytes_after_a_write(), 1.2, "the reader outlasts the try");
-        reader.execute_batch("COMMIT").unwrap();
-        assert_eq!(megabytes_after_a_write(), 1.8, "the next try waits for as much again");
-        assert_eq!(megabytes_after_a_write(), 0.0);
+    impl Server {
+        /// With a reader in the middle of a transaction.
+        fn start() -> (Self, Connection) {
+            let root = tempfile::tempdir().unwrap();
+            let folder = DataFolder::new(root.path());
+            let db = crate::open_for_writing(&folder, jiff::Timestamp::UNIX_EPOCH).unwrap();
+            let log = WriteAheadLog { long_bytes: 1_000_000, ..WriteAheadLog::of(&folder) };
+            log.empty(&db).unwrap();
+            let reader = open_read_only(&folder.database()).unwrap();
+            reader.execute_batch("BEGIN; SELECT count(*) FROM users").unwrap();
+            (Self { db, log, _root: root }, reader)
+        }
+
+        fn megabytes_after_a_write(&mut self, reads: &LongReads) -> f64 {
+            self.db.execute("UPDATE instance SET seal = randomblob(600000)", []).unwrap();
+            self.log.empty_if_long(&self.db, reads).unwrap();
+            (self.log.bytes() as f64 / 1e5).round() / 10.0
+        }
+    }
+
+    #[test]
+    fn writes_go_on_beside_a_report_and_the_log_is_emptied_after_it() {
+        let ((mut server, reader), reads) = (Server::start(), LongReads::default());
+        let report = reads.begin();
+        assert_eq!([(); 2].map(|()| server.megabytes_after_a_write(&reads)), [0.6, 1.2]);
+        drop((reader, report));
+        assert_eq!(server.megabytes_after_a_write(&reads), 0.0);
+    }
+
+    #[test]
+    fn a_full_log_makes_the_writer_wait_for_a_report_however_long() {
+        let ((mut server, reader), reads) = (Server::start(), LongReads::default());
+        let report = reads.begin();
+        assert_eq!([(); 4].map(|()| server.megabytes_after_a_write(&reads)), [0.6, 1.2, 1.8, 2.4]);
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                thread::sleep(2 * PATIENCE);
+                drop((reader, report));
+            });
+            assert_eq!(server.megabytes_after_a_write(&reads), 0.0);
+        });
+    }
+
+    #[test]
+    fn another_programs_reader_is_not_waited_for_at_every_write() {
+        let ((mut server, reader), reads) = (Server::start(), LongReads::default());
+        assert_eq!([(); 2].map(|()| server.megabytes_after_a_write(&reads)), [0.6, 1.2]);
+        drop(reader);
+        assert_eq!([(); 2].map(|()| server.megabytes_after_a_write(&reads)), [1.8, 0.0]);
     }
 }

@@ -21,6 +21,7 @@ mod paging;
 mod receiver;
 mod rig;
 mod site;
+mod staged;
 mod subjects;
 mod workbench;
 mod workload;

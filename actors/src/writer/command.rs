@@ -33,7 +33,7 @@ impl Writer {
             Ok(caller) => caller,
             Err(refusal) => return Ok(Err(self.shared.turn_away(&caller, operation, refusal))),
         };
-        let snapshot = Snapshot { db: &self.db, instance, caller: &caller, environment, now };
+        let snapshot = Snapshot { db: &self.db, twin: None, instance, caller: &caller, environment, now };
         let write_id = audit::next_id(&self.db)?;
         let request_id = request.as_ref().map(|request| request.id.as_str());
         let mut tx = Transaction {

@@ -81,7 +81,7 @@ impl Writer {
         let mut log = WriteAheadLog::of(&self.shared.environment.settings.folder);
         while self.inbox.wait() {
             self.run_batch();
-            if let Err(error) = log.empty_if_long(&self.db) {
+            if let Err(error) = log.empty_if_long(&self.db, &self.shared.environment.long_reads) {
                 tracing::warn!(%error, "the write-ahead log could not be emptied");
             }
         }
@@ -117,6 +117,10 @@ impl Writer {
         for (reply, outcome) in replies.into_iter().zip(outcomes) {
             // A caller who has left finds the receipt by retrying.
             reply.send(outcome).ok();
+        }
+        if first.turn == Turn::Alone {
+            // Else what an import has freed counts towards the peak of the next.
+            mimalloc::collect(true);
         }
         true
     }

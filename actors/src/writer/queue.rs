@@ -59,6 +59,10 @@ impl Queue {
         self.orders.send(None).await.ok();
     }
 
+    pub fn is_full(&self) -> bool {
+        self.orders.capacity() == 0
+    }
+
     pub fn depth(&self) -> usize {
         CAPACITY - self.orders.capacity()
     }

@@ -22,6 +22,7 @@ pub use self::sums::{Earned, Sums, Unconvertible};
 use crate::Currency;
 
 /// The days of a period, after the one whose close it starts from. A day is known by its index here.
+#[derive(Clone)]
 pub struct Days(Vec<Date>);
 
 impl Days {

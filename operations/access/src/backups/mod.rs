@@ -150,7 +150,10 @@ fn copy_of_live(environment: &Environment) -> Result<Copy> {
 }
 
 fn take(environment: &Environment, kind: Kind) -> Result<backup::Backup> {
-    let copy = copy_of_live(environment)?;
+    let copy = {
+        let _reading = environment.long_reads.begin();
+        copy_of_live(environment)?
+    };
     if let Err(flaw) = examine(environment, &copy)? {
         return Err(Error::new(Code::Validation, flaw.inside(not_taken)));
     }

@@ -9,8 +9,10 @@ use changhe_catalogue::prelude::*;
 use changhe_ledger::Place;
 use changhe_ledger::replay::{Carried, Entry, Movement, Position};
 use const_format::formatcp;
+use rusqlite::types::FromSqlError;
 
-use super::rows::{MOVEMENT, read_movement};
+use super::facts::{EntryKind, Figures};
+use super::rows::{FIGURES, read_figures};
 use crate::holdings::rows::Holding;
 
 const CHECKPOINT_EVERY: i64 = 32;
@@ -109,10 +111,22 @@ pub fn entries(
     through: Place,
 ) -> rusqlite::Result<Vec<Entry>> {
     let range = (holding_id, after.0, through.0);
-    let own =
-        formatcp!("SELECT {MOVEMENT}, place FROM entries WHERE holding_id = ? AND place > ? AND place <= ?");
-    let mut entries =
-        db.all(own, range, |row| Ok(Entry { place: Place(row.get(6)?), movement: read_movement(row)? }))?;
+    // Histories are long and every column costs, so those of a split are read apart.
+    let own = "SELECT place, kind, quantity, amount, fee FROM entries WHERE holding_id = ? AND place > ? AND place <= ?";
+    let of_split = formatcp!("SELECT {FIGURES} FROM entries e WHERE id = ?");
+    let mut entries = db.all(own, range, |row| {
+        let (place, kind) = (Place(row.get(0)?), row.parsed(1)?);
+        let figures = match kind {
+            EntryKind::Split => db.one(of_split, [place.id()], read_figures)?.unwrap_or_default(),
+            _ => Figures {
+                quantity: row.parsed_or_null(2)?,
+                amount: row.parsed_or_null(3)?,
+                fee: row.parsed_or_null(4)?,
+                ..Figures::default()
+            },
+        };
+        Ok(Entry { place, movement: figures.movement(kind).ok_or(FromSqlError::InvalidType)? })
+    })?;
     let incoming = "SELECT place, coalesce(to_quantity, quantity), carried_cost, carried_paid, carried_lack
                     FROM entries WHERE to_holding_id = ? AND place > ? AND place <= ?";
     entries.extend(db.all(incoming, range, |row| {

@@ -177,7 +177,7 @@ pub fn find_among(db: &Connection, id: Id, family: Family) -> Result<Stored> {
 pub fn guarded(snapshot: &Snapshot, guard: &Guard, change: Change) -> Result<Plan> {
     let owner = match &change {
         Change::Add(Facts { owner, .. }) | Change::Correct(_, Facts { owner, .. }) => *owner,
-        Change::Delete(entry) | Change::Reinstate(entry) => entry.facts.owner,
+        Change::Delete(entry) | Change::Erase(entry) | Change::Reinstate(entry) => entry.facts.owner,
     };
     let mut holdings = Holdings::default();
     guard.check(snapshot.db, &mut holdings, owner)?;

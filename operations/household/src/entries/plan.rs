@@ -19,20 +19,53 @@ pub enum Change {
     Add(Facts),
     Correct(Box<Stored>, Facts),
     Delete(Stored),
+    /// Like a deletion, but it keeps no version to bring back.
+    Erase(Stored),
     Reinstate(Stored),
 }
 
 /// One change, as the entry that leaves the book and the one that enters it.
 pub(super) struct Step {
-    pub old: Option<Box<Stored>>,
+    act: Act,
     /// After a deletion, the entry as it was.
     pub entry: Stored,
-    pub stays: bool,
+}
+
+enum Act {
+    Enter,
+    Replace(Box<Stored>),
+    Delete,
+    Erase,
 }
 
 impl Step {
+    pub fn old_entry(&self) -> Option<&Stored> {
+        match &self.act {
+            Act::Enter => None,
+            Act::Replace(old) => Some(old),
+            Act::Delete | Act::Erase => Some(&self.entry),
+        }
+    }
+
     pub fn new_entry(&self) -> Option<&Stored> {
-        self.stays.then_some(&self.entry)
+        matches!(self.act, Act::Enter | Act::Replace(_)).then_some(&self.entry)
+    }
+
+    fn apply(&mut self, tx: &Transaction) -> Result<()> {
+        let Self { act, entry } = self;
+        match act {
+            Act::Enter if entry.created_in.is_some() => versions::note_reinstated(tx.db, entry.id)?,
+            Act::Enter => entry.created_in = Some(tx.write_id),
+            Act::Replace(old) => {
+                if (old.facts.owner, old.facts.kind) != (entry.facts.owner, entry.facts.kind) {
+                    plans::periods::release(tx.db, entry.id)?;
+                }
+                versions::retire(tx, old.id, Fate::Corrected)?;
+            }
+            Act::Delete => return versions::retire(tx, entry.id, Fate::Deleted),
+            Act::Erase => return rows::delete(tx.db, entry.id),
+        }
+        rows::insert(tx, entry)
     }
 }
 
@@ -89,15 +122,16 @@ impl Plan {
                         corrected: false,
                     };
                     next_id += 1;
-                    Step { old: None, entry, stays: true }
+                    Step { act: Act::Enter, entry }
                 }
                 Change::Correct(old, facts) => {
                     let entry = Stored { facts, corrected: true, ..(*old).clone() };
-                    Step { old: Some(old), entry, stays: true }
+                    Step { act: Act::Replace(old), entry }
                 }
-                Change::Delete(entry) => Step { old: Some(Box::new(entry.clone())), entry, stays: false },
+                Change::Delete(entry) => Step { act: Act::Delete, entry },
+                Change::Erase(entry) => Step { act: Act::Erase, entry },
                 Change::Reinstate(entry) => {
-                    Step { old: None, entry: Stored { corrected: true, ..entry }, stays: true }
+                    Step { act: Act::Enter, entry: Stored { corrected: true, ..entry } }
                 }
             };
             match admit(db, &mut holdings, &step) {
@@ -118,23 +152,9 @@ impl Plan {
 
     /// `reached` is told how many changes are done.
     pub fn apply_counting(&mut self, tx: &Transaction, reached: impl Fn(usize)) -> Result<()> {
-        for (done, Step { old, entry, stays }) in self.steps.iter_mut().enumerate() {
+        for (done, step) in self.steps.iter_mut().enumerate() {
             reached(done);
-            let changes_role =
-                |old: &Stored| (old.facts.owner, old.facts.kind) != (entry.facts.owner, entry.facts.kind);
-            if old.as_deref().is_some_and(changes_role) {
-                plans::periods::release(tx.db, entry.id)?;
-            }
-            match old {
-                Some(old) => {
-                    versions::retire(tx, old.id, if *stays { Fate::Corrected } else { Fate::Deleted })?
-                }
-                None if entry.created_in.is_some() => versions::note_reinstated(tx.db, entry.id)?,
-                None => entry.created_in = Some(tx.write_id),
-            }
-            if *stays {
-                rows::insert(tx, entry)?;
-            }
+            step.apply(tx)?;
         }
         self.saved_in = Some(tx.write_id);
         self.replays.save(tx)
@@ -220,11 +240,11 @@ impl Plan {
 }
 
 fn admit(db: &Connection, holdings: &mut Holdings, step: &Step) -> Result<()> {
-    if let Some(old) = &step.old {
+    if let Some(old) = step.old_entry() {
         rules::ensure_active(db, holdings, &old.facts)?;
     }
     let Some(Stored { id, facts, .. }) = step.new_entry() else { return Ok(()) };
-    let is_new = step.old.as_ref().is_none_or(|old| !old.facts.holding_ids().eq(facts.holding_ids()));
+    let is_new = step.old_entry().is_none_or(|old| !old.facts.holding_ids().eq(facts.holding_ids()));
     rules::admit(db, holdings, *id, facts, is_new && facts.kind != EntryKind::Opening)
 }
 

@@ -51,7 +51,7 @@ impl Replays {
         let named: HashSet<_> = starts.keys().copied().collect();
         follow_conversions(db, holdings, &mut starts)?;
 
-        let leaving: HashSet<_> = steps.iter().filter_map(|step| Some(step.old.as_ref()?.id)).collect();
+        let leaving: HashSet<_> = steps.iter().filter_map(|step| Some(step.old_entry()?.id)).collect();
         let (mut replays, mut legs) = (Self::default(), Vec::new());
         for (index, (&holding_id, &from)) in starts.iter().enumerate() {
             let holding = &holdings[holding_id];
@@ -115,7 +115,7 @@ impl Replays {
             steps.iter().enumerate().filter(|(_, step)| step.entry.facts.kind == EntryKind::Opening)
         {
             let (track, date) =
-                (self.index_of(step.entry.facts.owner.id()), step.stays.then_some(step.entry.facts.date));
+                (self.index_of(step.entry.facts.owner.id()), step.new_entry().map(|it| it.facts.date));
             self.tracks[track].opening_date = date;
             if let Some(first) = firsts[track].map(Place::date)
                 && date.is_some_and(|opening| first <= opening)
@@ -194,7 +194,7 @@ fn reach(starts: &mut BTreeMap<i64, Place>, holding_id: i64, place: Place) -> bo
 
 fn earliest_changes(steps: &[Step]) -> BTreeMap<i64, Place> {
     let mut starts = BTreeMap::new();
-    for entry in steps.iter().flat_map(|step| step.old.as_deref().into_iter().chain(step.new_entry())) {
+    for entry in steps.iter().flat_map(|step| step.old_entry().into_iter().chain(step.new_entry())) {
         let place = if entry.facts.kind == EntryKind::Opening { Place::START } else { entry.place() };
         for holding_id in entry.facts.holding_ids() {
             reach(&mut starts, holding_id, place);

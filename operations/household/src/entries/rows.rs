@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use changhe_catalogue::prelude::*;
 use changhe_ledger::Place;
-use changhe_ledger::replay::{Carried, Movement};
-use rusqlite::types::FromSqlError;
+use changhe_ledger::replay::Carried;
 
 use super::facts::{EntryKind, Facts, Family, Figures, Owner};
 use crate::activity::Author;
@@ -41,8 +40,6 @@ impl Stored {
 
 /// In the order that [`read_figures`] reads them.
 pub const FIGURES: &str = "e.quantity, e.amount, e.fee, e.ratio, e.resulting, e.invested_before";
-/// In the order that [`read_movement`] reads them.
-pub const MOVEMENT: &str = "kind, quantity, amount, fee, ratio, resulting";
 pub const COLUMN_COUNT: usize = 23;
 
 /// `table` is `entries`, or another with its columns; `more` are columns to follow those that [`read`] reads.
@@ -64,23 +61,6 @@ pub fn read_figures(row: &Row) -> rusqlite::Result<Figures> {
         resulting: row.parsed_or_null(4)?,
         invested_before: row.parsed_or_null(5)?,
     })
-}
-
-/// Of an entry of a unit holding. Histories are long, so it reads no column that the kind leaves empty.
-pub fn read_movement(row: &Row) -> rusqlite::Result<Movement> {
-    let kind = row.parsed(0)?;
-    let figures = match kind {
-        EntryKind::Split => {
-            Figures { ratio: row.parsed_or_null(4)?, resulting: row.parsed_or_null(5)?, ..Figures::default() }
-        }
-        _ => Figures {
-            quantity: row.parsed_or_null(1)?,
-            amount: row.parsed_or_null(2)?,
-            fee: row.parsed_or_null(3)?,
-            ..Figures::default()
-        },
-    };
-    Ok(figures.movement(kind).ok_or(FromSqlError::InvalidType)?)
 }
 
 pub fn read(row: &Row) -> rusqlite::Result<Stored> {
@@ -251,6 +231,10 @@ pub fn insert(tx: &Transaction, Stored { id, facts, created_in, .. }: &Stored) -
         ],
     )?;
     Ok(())
+}
+
+pub fn delete(db: &Connection, id: i64) -> Result<()> {
+    Ok(db.run("DELETE FROM entries WHERE id = ?", [id]).map(drop)?)
 }
 
 pub fn save_carried(db: &Connection, id: i64, Carried { cost, net_paid, lacks_cost }: Carried) -> Result<()> {

@@ -64,7 +64,7 @@ pub fn retire(tx: &Transaction, id: i64, fate: Fate) -> Result<()> {
         "INSERT OR FAIL INTO entry_versions (fate, ended_in, {COLUMNS}) SELECT ?, ?, {COLUMNS} FROM entries WHERE id = ?"
     );
     tx.db.run(&keep, (fate, tx.write_id, id))?;
-    Ok(tx.db.run("DELETE FROM entries WHERE id = ?", [id]).map(drop)?)
+    rows::delete(tx.db, id)
 }
 
 pub fn note_reinstated(db: &Connection, id: i64) -> Result<()> {

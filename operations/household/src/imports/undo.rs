@@ -59,7 +59,7 @@ pub fn undo_import(tx: &mut Transaction, WhichImport { import_id }: WhichImport)
         .filter(|it| it.facts.kind == EntryKind::Opening)
         .map(|it| (it.facts.owner.id(), false))
         .collect();
-    let (entry_count, mut changes) = (own.len(), own.into_iter().map(Change::Delete).collect::<Vec<_>>());
+    let (entry_count, mut returning) = (own.len(), Vec::new());
     for role in [Role::ReplacedOpening, Role::ReplacedUnreviewedOpening] {
         for id in rows::linked(db, import.id, role)? {
             let Some(old) = versions::of_entry(db, id, None, 1)?.pop().filter(|it| it.fate == Fate::Deleted)
@@ -71,10 +71,11 @@ pub fn undo_import(tx: &mut Transaction, WhichImport { import_id }: WhichImport)
             let is_blocked = db.exists(sql, (holding.id, Day(old.entry.facts.date), ids.0, ids.1))?;
             Error::unless_none([is_blocked.then(|| ("import_id", opening_blocked(holding.id)))])?;
             reviews.push((holding.id, role == Role::ReplacedUnreviewedOpening));
-            changes.push(Change::Reinstate(old.entry));
+            returning.push(Change::Reinstate(old.entry));
         }
     }
-    let restored_openings = changes.len() - entry_count;
+    let restored_openings = returning.len();
+    let changes = own.into_iter().map(Change::Erase).chain(returning);
     match Plan::many(tx, Holdings::default(), changes)? {
         Ok(mut plan) => plan.apply(tx)?,
         Err(refused) => return Err(name_the_dependent(db, refused)?),
@@ -83,7 +84,7 @@ pub fn undo_import(tx: &mut Transaction, WhichImport { import_id }: WhichImport)
         holdings::rows::save(tx, &mut Holding { review_required, ..holdings::rows::find(db, id)? })?;
     }
     let created = [Role::CreatedHolding, Role::CreatedAccount].map(|role| rows::linked(db, import.id, role));
-    // They would else fill the list of deleted entries, and could come back one by one.
+    // What was deleted of it earlier could else come back one by one.
     db.run("DELETE FROM entry_versions WHERE id >= ? AND id < ?", ids)?;
     for table in ["import_rows", "import_links", "import_aliases"] {
         db.run(&format!("DELETE FROM {table} WHERE import_id = ?"), [import.id])?;

@@ -1,46 +1,45 @@
-//! A unit holding's entries over a period, as returns need them.
+//! A unit holding's entries over a period, with the prices and the cash that returns need of them.
 
 use changhe_catalogue::prelude::*;
 use changhe_ledger::Place;
-use changhe_ledger::replay::{Carried, Movement};
-use changhe_ledger::returns::Days;
+use changhe_ledger::replay::{Entry, Movement};
 use changhe_ledger::returns::units::Line;
-use const_format::formatcp;
 
-use super::marks::Marks;
-use crate::entries::rows::{MOVEMENT, read_movement};
+use super::tracks::Tracker;
+use crate::entries::history;
 
-/// In replay order. From the period's first quote on, a trade's price values nothing and is left out.
-pub fn of(
-    db: &Connection,
-    holding_id: i64,
-    days: &Days,
-    marks: &Marks,
-    first_quote: Option<Date>,
-) -> Result<Vec<Line>> {
-    let range = (holding_id, Place::dusk(days.eve()).0, Place::dusk(days.end()).0);
-    let quoted_from = first_quote.map_or(Place::END, Place::dawn);
-    let own = formatcp!(
-        "SELECT {MOVEMENT}, place, price, settled_amount, settled_currency
-         FROM entries WHERE holding_id = ? AND place > ? AND place <= ?"
-    );
-    let mut lines = db.all(own, range, |row| {
-        let (movement, place) = (read_movement(row)?, Place(row.get(6)?));
-        let in_currency = |cash| row.parsed(9).map(|currency| Box::new((cash, currency)));
-        let price = match movement {
-            Movement::ConvertOut { .. } => marks.in_conversion(holding_id, place),
-            _ if place < quoted_from => row.parsed_or_null(7)?,
-            _ => None,
+const IN_PERIOD: &str = "FROM entries WHERE holding_id = ? AND place > ? AND place <= ?";
+
+impl Tracker {
+    /// In replay order. From the period's first quote on, a trade's price values nothing and is left out.
+    pub(super) fn lines(&self, db: &Connection, id: i64, first_quote: Option<Date>) -> Result<Vec<Line>> {
+        let (after, through) = (Place::dusk(self.days.eve()), Place::dusk(self.days.end()));
+        let line = |Entry { place, movement }| {
+            let is_conversion = matches!(movement, Movement::ConvertIn { .. } | Movement::ConvertOut { .. });
+            let price = if is_conversion { self.marks.in_conversion(id, place) } else { None };
+            Line { place, movement, price, settled: None }
         };
-        Ok(Line { place, movement, price, settled: row.parsed_or_null(8)?.map(in_currency).transpose()? })
-    })?;
-    let incoming = "SELECT place, coalesce(to_quantity, quantity)
-                    FROM entries WHERE to_holding_id = ? AND place > ? AND place <= ?";
-    lines.extend(db.all(incoming, range, |row| {
-        let place = Place(row.get(0)?);
-        let movement = Movement::ConvertIn { quantity: row.parsed(1)?, carried: Carried::default() };
-        Ok(Line { place, movement, price: marks.in_conversion(holding_id, place), settled: None })
-    })?);
-    lines.sort_by_key(|line| line.place);
-    Ok(lines)
+        let mut lines: Vec<_> = history::entries(db, id, after, through)?.into_iter().map(line).collect();
+
+        let sql = format!("SELECT place, price {IN_PERIOD} AND +price IS NOT NULL AND +kind <> 'convert'");
+        let range = (id, after.0, first_quote.map_or(through, Place::dawn).min(through).0);
+        for (place, price) in db.all(&sql, range, |row| Ok((row.get(0)?, row.parsed(1)?)))? {
+            line_at(&mut lines, place)?.price = Some(price);
+        }
+        if self.has_settlements {
+            let sql = format!(
+                "SELECT place, settled_amount, settled_currency {IN_PERIOD} AND settled_amount IS NOT NULL"
+            );
+            let read = |row: &Row| Ok((row.get(0)?, (row.parsed(1)?, row.parsed(2)?)));
+            for (place, cash) in db.all(&sql, (id, after.0, through.0), read)? {
+                line_at(&mut lines, place)?.settled = Some(Box::new(cash));
+            }
+        }
+        Ok(lines)
+    }
+}
+
+fn line_at(lines: &mut [Line], place: i64) -> Result<&mut Line> {
+    let index = lines.binary_search_by_key(&Place(place), |line| line.place);
+    Ok(&mut lines[index.map_err(|_| Error::internal("an entry is missing from its history"))?])
 }

@@ -9,6 +9,7 @@ mod marks;
 mod realized;
 pub mod scope;
 mod summary;
+mod tracks;
 
 use changhe_catalogue::prelude::*;
 
