@@ -86,12 +86,12 @@ fn days_that_arrive_after_the_latest_quote_are_still_seen_in_order() {
     assert_eq!(home.list("list_alerts", "price"), ["98", "99"]);
 }
 
-#[test]
-fn a_plan_waits_for_no_history_that_nobody_will_ask_for() {
-    let (feeds, days) = (Feeds::start(), last_five_trading_days());
+/// A plan to buy at 100, whose latest price has come without the days before it.
+fn waiting_for_history(feeds: &Feeds) -> Household {
+    let days = last_five_trading_days();
     feeds.instrument("OTHER:SPX").weekday_closes(&days[0], &days[4], "4000");
     feeds.instrument("US:ACME").closes(&[(&days[1], "105")]);
-    let home = Household::with_feeds(&feeds, "tencent");
+    let home = Household::with_feeds(feeds, "tencent frankfurter");
     home.ask("create_company name=Acme symbol=US:ACME");
     home.ask("create_price_plan company_id=1 direction=buy target_price=100");
     home.refresh();
@@ -100,9 +100,17 @@ fn a_plan_waits_for_no_history_that_nobody_will_ask_for() {
     home.refresh();
     home.price("US:ACME", &format!("{} 98", days[4]));
     assert!(home.list("list_alerts", "price").is_empty());
+    home
+}
 
-    home.server.admin.ok("set_feeds", serde_json::json!({"enabled": []}));
-    assert_eq!(home.list("list_alerts", "price"), ["98"]);
+#[test]
+fn a_plan_stops_waiting_for_history_when_the_feed_is_switched_off() {
+    for left_on in ["", "frankfurter"] {
+        let feeds = Feeds::start();
+        let home = waiting_for_history(&feeds);
+        home.set_feeds(left_on);
+        assert_eq!(home.list("list_alerts", "price"), ["98"]);
+    }
 }
 
 #[test]

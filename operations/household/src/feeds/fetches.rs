@@ -10,13 +10,14 @@ use jiff::{SignedDuration, Timestamp, ToSpan};
 
 use super::extent::Extent;
 use super::reasons::Reason;
-use super::switches;
 use crate::shared;
 
 const FIRST_RETRY: SignedDuration = SignedDuration::from_mins(10);
 const LONGEST_RETRY: SignedDuration = SignedDuration::from_hours(24);
 /// Their waits come to two and a half hours.
 const PATIENT_TRIES: u32 = 4;
+/// Longer than any of those waits. No try for so long means that the refreshes pass the instrument over.
+const PATIENCE: SignedDuration = SignedDuration::from_hours(2);
 
 #[derive(Debug, Clone, Default)]
 pub struct Fetched {
@@ -88,23 +89,26 @@ pub fn may_lack(db: &Connection, instrument: &Instrument, first: Date, last: Dat
 }
 
 /// Whether days between the two are missing for a failure that the next few tries may mend.
-pub fn awaits_history(db: &Connection, instrument: &Instrument, seen: Date, latest: Date) -> Result<bool> {
-    if switches::enabled(db)?.is_empty() {
-        return Ok(false);
-    }
-    Ok(find(db, instrument)?.is_some_and(|it| {
+pub fn awaits_history(
+    snapshot: &Snapshot,
+    instrument: &Instrument,
+    seen: Date,
+    latest: Date,
+) -> Result<bool> {
+    Ok(find(snapshot.db, instrument)?.is_some_and(|it| {
         let here = it.extent.prices.map_or(seen, |(_, last)| last.max(seen));
         let mut between = here.series(1.day()).skip(1).take_while(|&day| day < latest);
         it.failure.is_some_and(|failure| !failure.is_unserved())
+            && it.checked_at.is_some_and(|checked| snapshot.now.0.duration_since(checked.0) < PATIENCE)
             && it.tries <= PATIENT_TRIES
             && between.any(|day| !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday))
     }))
 }
 
-/// Those whose last check failed.
-pub fn failing(db: &Connection) -> Result<Vec<Instrument>> {
-    // A series of exchange rates has no venue in its name.
-    let sql = "SELECT series FROM fetches WHERE failure IS NOT NULL AND series LIKE '%:%'";
+/// Returns the instruments that had one. A series of exchange rates has no venue in its name.
+pub fn forget_failures(db: &Connection) -> Result<Vec<Instrument>> {
+    let sql = "UPDATE fetches SET (checked_at, tries, failure) = (NULL, 0, NULL)
+               WHERE failure IS NOT NULL AND series LIKE '%:%' RETURNING series";
     Ok(db.all(sql, [], |row| row.parsed(0))?)
 }
 

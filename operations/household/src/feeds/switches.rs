@@ -58,10 +58,9 @@ pub fn set_feeds(tx: &mut Transaction, input: SetFeeds) -> Result<Switched> {
     let after = enabled(tx.db)?;
     if after.iter().any(|provider| !before.contains(provider)) {
         super::fetches::make_all_due(tx.db)?;
-    }
-    if after.is_empty() {
-        // Prices that waited for the days before them would else wait for ever.
-        tx.environment.catalogue.after_prices(tx, &super::fetches::failing(tx.db)?)?;
+    } else if after != before {
+        // Prices may be waiting for earlier days that only the feed which is now off could give.
+        tx.environment.catalogue.after_prices(tx, &super::fetches::forget_failures(tx.db)?)?;
     }
     tx.changed(Area::Assets);
     let names: Vec<_> = after.iter().map(|it| it.name()).collect();

@@ -84,7 +84,7 @@ pub fn undo_import(tx: &mut Transaction, WhichImport { import_id }: WhichImport)
         holdings::rows::save(tx, &mut Holding { review_required, ..holdings::rows::find(db, id)? })?;
     }
     let created = [Role::CreatedHolding, Role::CreatedAccount].map(|role| rows::linked(db, import.id, role));
-    // What was deleted of it earlier could else come back one by one.
+    // Otherwise those of its entries that were deleted earlier could be brought back one by one.
     db.run("DELETE FROM entry_versions WHERE id >= ? AND id < ?", ids)?;
     for table in ["import_rows", "import_links", "import_aliases"] {
         db.run(&format!("DELETE FROM {table} WHERE import_id = ?"), [import.id])?;

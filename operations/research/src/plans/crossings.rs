@@ -35,7 +35,7 @@ pub fn judge(tx: &mut Transaction, company: &Company, plan: &Plan) -> Result<()>
     let mut watch = plan.watch;
     let prices = outside::prices(tx, &company.instrument, watch.judged_on)?;
     if let Some((seen, latest)) = watch.judged_on.zip(prices.last())
-        && outside::awaits_history(tx.db, &company.instrument, seen, latest.date.0)?
+        && outside::awaits_history(tx, &company.instrument, seen, latest.date.0)?
     {
         return Ok(());
     }
