@@ -185,7 +185,7 @@ impl Actor for UpkeepActor {
     }
 }
 
-/// Releases memory once in each idle time. Else a single import would leave the server large for good.
+/// Releases memory once in each idle time. Otherwise a single import would leave the server large for good.
 struct IdleActor {
     service: Arc<Service>,
     calls_seen: Option<u64>,

@@ -234,8 +234,8 @@ impl Service {
         self.within_rate(caller, operation.access)
             .and_then(|()| tool.map_or(Ok(()), |tool| tool.permit(&caller.credential)))
             .and_then(|()| self.shared.auth.permit(&caller.credential, operation))
-            .and_then(|()| self.has_room_for(operation))
             .map_err(|refusal| self.shared.turn_away(caller, operation, refusal))
+            .and_then(|()| self.has_room_for(operation))
     }
 
     /// Spares an overloaded server the decoding of a write that the queue would refuse.

@@ -15,7 +15,7 @@ use crate::{DataFolder, LongReads};
 const LONG_BYTES: u64 = 80_000_000;
 /// From this many times that, writes wait too.
 const FULL_AT: u64 = 3;
-/// Time for the short queries under way to end. What outlasts it is another program's, such as Litestream's.
+/// Time for the short queries under way to end. Another program's read, such as Litestream's, may never end.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct WriteAheadLog {
@@ -40,21 +40,23 @@ impl WriteAheadLog {
         db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
     }
 
-    /// After a try that fails, the log must grow as much again before the next.
-    pub fn empty_if_long(&mut self, db: &Connection, reads: &LongReads) -> rusqlite::Result<()> {
+    /// True if a try failed. The log must then grow as much again before the next.
+    pub fn empty_if_long(&mut self, db: &Connection, reads: &LongReads) -> rusqlite::Result<bool> {
         let bytes = self.bytes();
-        self.stuck_bytes = self.stuck_bytes.min(bytes);
+        if bytes < self.stuck_bytes {
+            // SQLite has started it afresh.
+            self.stuck_bytes = 0;
+        }
         let lengths = (bytes - self.stuck_bytes) / self.long_bytes;
+        if lengths == 0 {
+            return Ok(false);
+        }
         let try_once = || {
             let emptied = db.busy_timeout(PATIENCE).and_then(|()| self.empty(db));
             self.stuck_bytes = self.bytes();
-            db.busy_timeout(BUSY_TIMEOUT).and(emptied)
+            db.busy_timeout(BUSY_TIMEOUT).and(emptied).map(|()| self.stuck_bytes > 0)
         };
-        match lengths {
-            0 => Ok(()),
-            1..FULL_AT => reads.try_between(try_once).unwrap_or(Ok(())),
-            FULL_AT.. => reads.between(try_once),
-        }
+        reads.between(lengths >= FULL_AT, try_once).unwrap_or(Ok(false))
     }
 }
 
@@ -102,7 +104,7 @@ mod tests {
     }
 
     #[test]
-    fn a_full_log_makes_the_writer_wait_for_a_report_however_long() {
+    fn a_full_log_makes_the_writer_wait_for_a_report() {
         let ((mut server, reader), reads) = (Server::start(), LongReads::default());
         let report = reads.begin();
         assert_eq!([(); 4].map(|()| server.megabytes_after_a_write(&reads)), [0.6, 1.2, 1.8, 2.4]);
@@ -121,5 +123,17 @@ mod tests {
         assert_eq!([(); 2].map(|()| server.megabytes_after_a_write(&reads)), [0.6, 1.2]);
         drop(reader);
         assert_eq!([(); 2].map(|()| server.megabytes_after_a_write(&reads)), [1.8, 0.0]);
+    }
+
+    #[test]
+    fn a_failed_try_is_forgotten_once_sqlite_has_cut_the_log() {
+        let ((mut server, reader), reads) = (Server::start(), LongReads::default());
+        assert_eq!([(); 2].map(|()| server.megabytes_after_a_write(&reads)), [0.6, 1.2]);
+        drop(reader);
+        server
+            .db
+            .execute_batch("PRAGMA journal_size_limit = 800000; PRAGMA wal_checkpoint(RESTART)")
+            .unwrap();
+        assert_eq!([(); 2].map(|()| server.megabytes_after_a_write(&reads)), [0.8, 0.0]);
     }
 }

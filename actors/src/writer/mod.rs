@@ -81,8 +81,12 @@ impl Writer {
         let mut log = WriteAheadLog::of(&self.shared.environment.settings.folder);
         while self.inbox.wait() {
             self.run_batch();
-            if let Err(error) = log.empty_if_long(&self.db, &self.shared.environment.long_reads) {
-                tracing::warn!(%error, "the write-ahead log could not be emptied");
+            match log.empty_if_long(&self.db, &self.shared.environment.long_reads) {
+                Ok(false) => {}
+                Ok(true) => {
+                    tracing::warn!(bytes = log.bytes(), "a long read keeps the write-ahead log growing")
+                }
+                Err(error) => tracing::warn!(%error, "the write-ahead log could not be emptied"),
             }
         }
         Ok(log.empty(&self.db)?)
@@ -119,7 +123,7 @@ impl Writer {
             reply.send(outcome).ok();
         }
         if first.turn == Turn::Alone {
-            // Else what an import has freed counts towards the peak of the next.
+            // Otherwise what an import has freed counts towards the peak of the next.
             mimalloc::collect(true);
         }
         true
