@@ -55,8 +55,9 @@ impl Tracker {
         if quantity.is_zero() && lines.is_empty() {
             return Ok(Ok(Track::default()));
         }
+        let (venue, latest) = (holding.venue(), prices::rows::last(db, instrument, end)?);
         if let Some(gap) = worth::unclear_currency(db, instrument)?
-            && prices::rows::last(db, instrument, end)?.is_some()
+            && latest.is_some()
         {
             return Ok(Err(gap));
         }
@@ -71,7 +72,6 @@ impl Tracker {
             })?;
         }
         let Some(opened) = opened else { return Ok(Err(worth::too_large_gap())) };
-        let (venue, latest) = (holding.venue(), prices::rows::last(db, instrument, end)?);
         let closed_days = &calendar::closed_days(db, venue, eve.saturating_sub(1.month())..=end)?;
         let intraday = latest.filter(|quote| feeds::is_intraday(quote, holding)).map(|quote| quote.date);
         let history = History {
