@@ -104,6 +104,19 @@ fn waiting_for_history(feeds: &Feeds) -> Household {
 }
 
 #[test]
+fn a_plan_waits_for_no_history_that_nobody_has_asked_for_in_hours() {
+    let feeds = Feeds::start();
+    let mut home = waiting_for_history(&feeds);
+    let file = home.server.data().join("changhe.db");
+    // With the feeds on, a refresh could try again first. `set_feeds` would end the wait by itself.
+    let hours_pass =
+        "UPDATE fetches SET checked_at = strftime('%FT%TZ', checked_at, '-3 hours'); DELETE FROM feeds";
+    home.restart(|| rusqlite::Connection::open(file).unwrap().execute_batch(hours_pass).unwrap());
+    home.price("US:ACME", &format!("{} 97", last_five_trading_days()[4]));
+    assert_eq!(home.list("list_alerts", "price"), ["97"]);
+}
+
+#[test]
 fn a_plan_stops_waiting_for_history_when_the_feed_is_switched_off() {
     for left_on in ["", "frankfurter"] {
         let feeds = Feeds::start();
